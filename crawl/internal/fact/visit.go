@@ -2,7 +2,22 @@
 // Facts are observations; verdicts belong to the rules.
 package fact
 
-import "time"
+import (
+	"strings"
+	"time"
+)
+
+// A Job is a pending URL as the frontier holds it.
+type Job struct {
+	URL       string
+	Host      string
+	Audited   bool
+	Level     int  // links followed from a seed
+	Hops      int  // redirects followed since the last link
+	Retried   bool // a first try failed
+	Throttles int  // tries that the server turned away
+	InLoop    bool // it is to be visited with [Request.Loop]
+}
 
 // A Request asks for one visit.
 type Request struct {
@@ -53,6 +68,11 @@ func (r *Response) IsRedirect() bool {
 	return false
 }
 
+// MayPass reports whether the response is a fault that a second try could clear.
+func (r *Response) MayPass() bool {
+	return r.Failure == Unreachable || r.Failure == NoResponse || r.Failure == "" && r.Status/100 == 5
+}
+
 // A Failure says why a response cannot be judged. The values are stored.
 type Failure string
 
@@ -65,13 +85,24 @@ const (
 	Throttled   Failure = "throttled"
 	Challenged  Failure = "challenged"
 	Unreadable  Failure = "unreadable" // a body or header that we cannot decode
-	Refused     Failure = "refused"    // an address that we never dial
+	Refused     Failure = "refused"    // this side would not or could not dial
+	Internal    Failure = "internal"   // our own code failed on the response
 )
 
 // A Finding is one rule firing once on the visited URL.
 type Finding struct {
-	Rule    string
-	Subject string
-	Message string
-	Line    int
+	Rule     string
+	Severity string
+	Subject  string
+	Message  string
+	Line     int
+}
+
+// Excerpt returns as much of a site's text as a message should quote.
+func Excerpt(text string) string {
+	const limit = 200
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
 }
