@@ -154,8 +154,14 @@ func (r *crawlResult) nextSteps() []step {
 	case r.State != crawl.Done, reason == "blocked" && r.Coverage.Unverified > 0:
 		steps = append(steps, step{"control", stepArguments{CrawlID: id, Action: "resume"}, "to go on"})
 	}
-	if i := slices.IndexFunc(r.Causes, func(c cause) bool { return c.Severity != "info" && max(c.Findings, c.Pages) > 1 }); i >= 0 {
-		steps = append(steps, step{"findings", stepArguments{CrawlID: id, CauseID: r.Causes[i].ID}, "to see all of a cause"})
+	var largest cause // of the gravest, unless its example shows all of it
+	for _, c := range r.Causes {
+		if c.Severity == r.Causes[0].Severity && c.Severity != "info" && max(c.Findings, c.Pages) > max(largest.Findings, largest.Pages, 1) {
+			largest = c
+		}
+	}
+	if largest.ID != "" {
+		steps = append(steps, step{"findings", stepArguments{CrawlID: id, CauseID: largest.ID}, "to see all of a cause"})
 	}
 	if r.Cursor != "" {
 		steps = append(steps, step{"findings", stepArguments{CrawlID: id, Cursor: r.Cursor}, "for the remaining causes"})

@@ -162,6 +162,9 @@ func linksTo(group []*hit) string {
 	if slices.ContainsFunc(group, func(h *hit) bool { return !h.alone || h.source != first.source }) {
 		return "links to " + targetsOf(group)
 	}
+	if first.source == targetsOf(group) {
+		return "links within " + first.source
+	}
 	return "links on " + first.source + " to " + targetsOf(group)
 }
 

@@ -3,6 +3,8 @@ package analyze
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/sitesonde/sitesonde/crawl/internal/rules"
 	"github.com/sitesonde/sitesonde/crawl/internal/store"
@@ -80,33 +82,28 @@ func (a *analysis) inlinksOf(target int32) []inlink {
 
 // trace finds the pages that hold the links, and the first link on the nearest.
 func (a *analysis) trace(h *hit, links []inlink) {
-	inRegion := map[string]int{}
+	if len(links) == 0 {
+		return
+	}
 	for _, l := range links {
 		h.blocks = append(h.blocks, l.block)
-		inRegion[l.region] += len(a.blockPages.of(l.block))
 	}
-	delete(inRegion, "")
-	for region, pages := range inRegion {
-		if pages >= templatePages && cmp.Or(cmp.Compare(pages, inRegion[h.region]), cmp.Compare(region, h.region)) > 0 {
-			h.region = region
-		}
-	}
-
-	a.newWalk()
+	body := a.nodes[a.blockPages.of(h.blocks[0])[0]].body
 	h.alone = true
+	a.newWalk()
 	for page := range through(h.blocks, &a.blockPages) {
-		if !a.meet(page) {
-			continue
+		if a.meet(page) {
+			h.sources++
+			h.alone = h.alone && a.nodes[page].body == body
 		}
-		h.sources++
-		h.alone = h.alone && (h.sourceID == 0 || a.nodes[page].body == a.nodes[h.sourceID].body)
-		if h.sourceID == 0 || a.nearer(page, h.sourceID) < 0 {
+	}
+	if h.region = a.templateRegion(links, h.sources); h.region != "" {
+		links = slices.DeleteFunc(links, func(l inlink) bool { return l.region != h.region })
+	}
+	for _, l := range links {
+		if page := slices.MinFunc(a.blockPages.of(l.block), a.nearer); h.sourceID == 0 || a.nearer(page, h.sourceID) < 0 {
 			h.sourceID = page
 		}
-	}
-	if h.sources == 0 {
-		h.alone = false
-		return
 	}
 
 	h.source, h.line = a.urlOf(h.sourceID), 0
@@ -115,11 +112,28 @@ func (a *analysis) trace(h *hit, links []inlink) {
 		var line int
 		row.Scan(&block, &line)
 		for _, l := range links {
-			if l.block == block && (h.region == "" || l.region == h.region) && (h.line == 0 || line+l.offset < h.line) {
+			if l.block == block && (h.line == 0 || line+l.offset < h.line) {
 				h.line = line + l.offset
 			}
 		}
 	}
+}
+
+// templateRegion returns the region that has the link on most of the pages that
+// have it anywhere, or "".
+func (g *graph) templateRegion(links []inlink, sources int) (best string) {
+	pages := map[string]int{}
+	for _, l := range links {
+		if l.region != "" {
+			pages[l.region] += len(g.blockPages.of(l.block))
+		}
+	}
+	for _, region := range slices.Sorted(maps.Keys(pages)) {
+		if n := pages[region]; n >= templatePages && n*2 > sources && n > pages[best] {
+			best = region
+		}
+	}
+	return best
 }
 
 // nearer orders pages by depth, the unreached last, and then by URL.
