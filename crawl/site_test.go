@@ -5,6 +5,8 @@ import (
 	"crypto/tls"
 	"database/sql"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -53,7 +55,9 @@ func absolute(name string) string {
 func newSite(t *testing.T, archive string) *site {
 	t.Helper()
 	s := &site{files: txtar.Parse([]byte(archive)).Files}
-	plain, secure := httptest.NewServer(s), httptest.NewTLSServer(s)
+	plain, secure := httptest.NewServer(s), httptest.NewUnstartedServer(s)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0) // a crawl that ends drops its spare connections
+	secure.StartTLS()
 	t.Cleanup(plain.Close)
 	t.Cleanup(secure.Close)
 	s.engine = s.newEngine(t, t.TempDir(), plain.Listener.Addr(), secure.Listener.Addr())
