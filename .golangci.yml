@@ -14,6 +14,9 @@ linters:
     rules:
       - linters: [errcheck]
         source: '^\s*defer .*(Close|os\.Remove)\('
+      # Conn keeps its prepared statements until it is closed.
+      - linters: [sqlclosecheck]
+        path: store/conn.go
 formatters:
   enable: [gofmt]
 issues:

@@ -14,20 +14,20 @@ import (
 	"time"
 )
 
-// stallAt makes requests for a path hang until release is called, and returns
-// once the crawl that start begins has made one.
-func (s *site) stallAt(t *testing.T, path string, o Options) (id string, release func()) {
+// startAndStall starts a crawl and returns once it has requested /a/3, which
+// hangs until release is called.
+func (s *site) startAndStall(t *testing.T) (id string, release func()) {
 	t.Helper()
 	reached, released := make(chan struct{}), make(chan struct{})
 	arrive, release := sync.OnceFunc(func() { close(reached) }), sync.OnceFunc(func() { close(released) })
 	t.Cleanup(release)
 	s.setHold(func(r *http.Request) {
-		if r.URL.Path == path {
+		if r.URL.Path == "/a/3" {
 			arrive()
 			<-released
 		}
 	})
-	id = s.start(t, o)
+	id = s.start(t, oneAtATime)
 	<-reached
 	return id, release
 }
@@ -39,7 +39,7 @@ func TestEveryWayOfEndingResumesToTheSameResult(t *testing.T) {
 	want := dump(t, newSite(t, archive).crawl(t, oneAtATime))
 	for state, end := range map[string]func(*testing.T, *site) string{
 		Stopped: func(t *testing.T, s *site) string {
-			id, release := s.stallAt(t, "/a/3", oneAtATime)
+			id, release := s.startAndStall(t)
 			defer release()
 			if err := s.engine.Stop(t.Context(), id); err != nil {
 				t.Fatal(err)
@@ -48,7 +48,7 @@ func TestEveryWayOfEndingResumesToTheSameResult(t *testing.T) {
 			return id
 		},
 		Interrupted: func(t *testing.T, s *site) string {
-			id, release := s.stallAt(t, "/a/3", oneAtATime)
+			id, release := s.startAndStall(t)
 			defer release()
 			s.restart(t)
 			return id
@@ -78,19 +78,25 @@ func TestEveryWayOfEndingResumesToTheSameResult(t *testing.T) {
 }
 
 func TestResumeRetriesWhatWasBlocked(t *testing.T) {
-	s := newSite(t, "-- /robots.txt --\nStatus: 503\nTimes: 2\n-- / --\n")
-	id := s.crawl(t, Options{URL: home}).ID
-	if err := s.engine.Resume(id, nil); err != nil {
-		t.Fatal(err)
-	}
-	if c := s.finish(t, id); !c.Complete || c.Pages != 1 || len(c.Notices)+len(c.Skipped) > 0 {
-		t.Errorf("got %+v", c.Info)
+	for blocked, options := range map[string]Options{
+		"-- /robots.txt --\nStatus: 503\nTimes: 2":   {URL: home},
+		"-- / --\nCf-Mitigated: challenge\nTimes: 1": {URL: home},
+		"-- /sitemap.txt --\nStatus: 429\nTimes: 2":  {SitemapURL: home + "/sitemap.txt"},
+	} {
+		s := newSite(t, blocked+"\n-- / --\n-- /sitemap.txt --\nhttps://site.test/")
+		id := s.crawl(t, options).ID
+		if err := s.engine.Resume(id, nil); err != nil {
+			t.Fatal(err)
+		}
+		if c := s.finish(t, id); !c.Complete || c.Pages != 1 || c.Known != 1 || len(c.Notices)+len(c.Skipped) > 0 {
+			t.Errorf("%q: got %+v", blocked, c.Info)
+		}
 	}
 }
 
 func TestARunningCrawl(t *testing.T) {
 	s := newSite(t, folders(8, "a"))
-	id, release := s.stallAt(t, "/a/3", oneAtATime)
+	id, release := s.startAndStall(t)
 	other := s.newEngine(t, filepath.Dir(s.engine.root), nil, nil) // as another process has
 
 	if twin, err := other.Start(oneAtATime); twin != id {
@@ -125,7 +131,7 @@ func TestARunningCrawl(t *testing.T) {
 
 func TestStopAnalysesAnInterruptedCrawl(t *testing.T) {
 	s := newSite(t, folders(8, "a"))
-	id, _ := s.stallAt(t, "/a/3", oneAtATime)
+	id, _ := s.startAndStall(t)
 	s.restart(t)
 	before := s.requested()
 	if err := s.engine.Stop(t.Context(), id); err != nil {
@@ -159,6 +165,23 @@ func TestIDsNameOnlyCrawls(t *testing.T) {
 		if err := s.engine.Delete(id); err == nil || !strings.HasPrefix(err.Error(), "crawl_id: no ") {
 			t.Errorf("Delete(%q) = %v", id, err)
 		}
+	}
+}
+
+// Programs are written against these, so a column may be added and none removed.
+func TestViewsKeepTheirColumns(t *testing.T) {
+	c := newSite(t, "-- / --").crawl(t, Options{URL: home})
+	for view, columns := range map[string]string{
+		"urls":        "url, host, audited, state, skip_reason, status, content_type, redirect_to, depth",
+		"pages":       "url, status, title, description, h1, canonical, indexable, depth, inlinks, link_score, word_count, response_ms",
+		"links":       "source, target, fragment, kind, text, rel, same_site, line",
+		"findings":    "rule, severity, url, subject, message, cause_id",
+		"causes":      "id, rule, severity, findings, pages",
+		"rule_runs":   "rule, state, reason",
+		"extractions": "url, name, value",
+		"searches":    "url, pattern, matches",
+	} {
+		contains(t, view, rows(t, c, `SELECT group_concat(name, ', ') FROM pragma_table_info(?)`, view), columns)
 	}
 }
 

@@ -13,7 +13,7 @@ type text struct {
 	commandLine bool
 }
 
-func (t *text) line(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
+func (t *text) line(format string, args ...any) { fmt.Fprintf(&t.Builder, format+"\n", args...) }
 
 // A step is a call that the reader may want to make next.
 type step struct {

@@ -23,7 +23,7 @@ func (a *analysis) saveSummary() {
 func (a *analysis) summary(hasNotices bool) (sentences []string) {
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	if a.StopReason == Blocked {
-		say("The crawl was blocked, so this is no verdict on the site.")
+		say("The crawl was blocked, and what it could not fetch is not judged.")
 	}
 	switch pending := a.count(`SELECT pending FROM run`); {
 	case len(a.pages) == 0 && hasNotices:

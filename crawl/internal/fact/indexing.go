@@ -39,17 +39,25 @@ func (c Canonical) Counts() bool { return c.URL != "" && !c.InBody && c.Qualifie
 // Canonical returns the page's canonical. There is none when no declaration
 // counts, or when those that count disagree.
 func (p *Page) Canonical() (Canonical, bool) {
-	var first Canonical
+	if first, rival := p.RivalCanonicals(); first.URL != "" && rival.URL == "" {
+		return first, true
+	}
+	return Canonical{}, false
+}
+
+// RivalCanonicals returns the first declaration that counts and the first that
+// disagrees with it. Each is zero if there is none.
+func (p *Page) RivalCanonicals() (first, rival Canonical) {
 	for _, c := range p.Canonicals {
 		switch {
 		case !c.Counts():
 		case first.URL == "":
 			first = c
 		case c.URL != first.URL:
-			return Canonical{}, false
+			return first, c
 		}
 	}
-	return first, first.URL != ""
+	return first, Canonical{}
 }
 
 // String returns the directive as it would be written.

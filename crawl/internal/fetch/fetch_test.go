@@ -20,7 +20,7 @@ import (
 // serveRaw answers one request with the given bytes, and sends its first line.
 func serveRaw(t *testing.T, response string) (origin string, requestLine <-chan string) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,9 @@ import (
 	"github.com/sitesonde/sitesonde/crawl/internal/fact"
 )
 
+// maxDirectives is far more different directives than exist. Rules compare them in pairs.
+const maxDirectives = 200
+
 // robotNames are the names of the meta tags that hold indexing directives.
 var robotNames = []string{"robots", "googlebot", "googlebot-news", "bingbot", "yandex"}
 
@@ -64,17 +67,26 @@ var (
 // readDirectives splits a robots meta tag or, on line 0, an X-Robots-Tag
 // header, in which "name:" addresses what follows to one bot.
 func (p *parser) readDirectives(bot, content string, line int) {
+	var directives []fact.Directive
 	awaitsValue := false
 	for _, m := range directive.FindAllStringSubmatch(collapse(content, maxMetaBytes), -1) {
 		name, colon := strings.ToLower(m[1]+m[3]), m[4] != ""
 		switch {
 		case awaitsValue:
-			p.page.Directives[len(p.page.Directives)-1].Value, awaitsValue = name, false
+			directives[len(directives)-1].Value, awaitsValue = name, false
 		case colon && line == 0 && !takesValue.MatchString(name):
 			bot = name
 		default:
-			p.page.Directives = append(p.page.Directives, fact.Directive{Bot: bot, Name: name, Value: strings.TrimSpace(m[2]), Line: line})
+			directives = append(directives, fact.Directive{Bot: bot, Name: name, Value: strings.TrimSpace(m[2]), Line: line})
 			awaitsValue = colon
+		}
+	}
+	for _, d := range directives {
+		repeats := func(other fact.Directive) bool {
+			return other.Bot == d.Bot && other.Name == d.Name && other.Value == d.Value
+		}
+		if len(p.page.Directives) < maxDirectives && !slices.ContainsFunc(p.page.Directives, repeats) {
+			p.page.Directives = append(p.page.Directives, d)
 		}
 	}
 }

@@ -78,6 +78,13 @@ func TestDirectives(t *testing.T) {
 	}
 }
 
+func TestRepeatedDirectivesCountOnce(t *testing.T) {
+	p := parse(strings.Repeat("<meta name=robots content=index>\n", 5000) + "<meta name=robots content=noindex>")
+	if _, noindex := p.Noindex(); len(p.Directives) != 2 || !noindex {
+		t.Errorf("%d directives, noindex %v", len(p.Directives), noindex)
+	}
+}
+
 func TestContentLeavesOutTheLayout(t *testing.T) {
 	p := parse(`<header>Site <a href=/h>name</a></header><div role=navigation><a href=/n>menu</a></div>
 		<article><header>One two</header><p>three <a href=/c>four</a> — 日本語だ</article>

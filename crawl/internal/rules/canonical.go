@@ -60,16 +60,8 @@ var canonicalConflict = &Rule{
 			}
 			return fmt.Sprint("line ", c.Line)
 		}
-		var first fact.Canonical
-		for _, c := range p.Canonicals {
-			switch {
-			case !c.Counts():
-			case first.URL == "":
-				first = c
-			case c.URL != first.URL:
-				r.Found(c.Line, "%s says %s but %s says %s", place(first), first.URL, place(c), c.URL)
-				return
-			}
+		if first, rival := p.RivalCanonicals(); rival.URL != "" {
+			r.Found(rival.Line, "%s says %s but %s says %s", place(first), first.URL, place(rival), rival.URL)
 		}
 	},
 }

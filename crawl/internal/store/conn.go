@@ -46,16 +46,12 @@ func (c *Conn) Exec(query string, args ...any) int64 {
 }
 
 // Try runs a statement whose own failure is to spare the transaction.
-func (c *Conn) Try(query string, args ...any) error {
-	if c.err != nil {
-		return nil
+// Any other failure is kept, as by [Conn.Exec].
+func (c *Conn) Try(query string, args ...any) (err error) {
+	sound := c.err == nil
+	if c.Exec(query, args...); sound && isStatementError(c.err) {
+		err, c.err = c.err, nil
 	}
-	c.Exec(query, args...)
-	if c.ctx.Err() != nil || !isStatementError(c.err) {
-		return nil
-	}
-	err := c.err
-	c.err = nil
 	return err
 }
 

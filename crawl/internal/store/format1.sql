@@ -31,7 +31,7 @@ CREATE TABLE run (
   not_checked  TEXT NOT NULL DEFAULT '[]'
 );
 
--- The start URLs, one to a line, until they are all in url.
+-- The start URLs, or the sitemap's, one to a line.
 CREATE TABLE seed_list (urls TEXT NOT NULL);
 
 -- Every URL known. Those pending are the frontier.
@@ -95,6 +95,10 @@ CREATE TABLE page_text (url_id INTEGER PRIMARY KEY, hash INTEGER NOT NULL, block
 CREATE TABLE page_html (url_id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
 CREATE TABLE anchor (url_id INTEGER, name TEXT, PRIMARY KEY (url_id, name)) WITHOUT ROWID;
 CREATE TABLE search_form (action TEXT, field TEXT, PRIMARY KEY (action, field)) WITHOUT ROWID;
+
+-- What a user's own extractors and patterns found on a page.
+CREATE TABLE extraction (url_id INTEGER NOT NULL, name TEXT NOT NULL, value TEXT);
+CREATE TABLE search (url_id INTEGER NOT NULL, pattern TEXT NOT NULL, matches INTEGER NOT NULL);
 
 -- A run of links, such as a menu, is stored once for all the pages that have it.
 -- A link's line is its offset added to the line at which the page has the block.
@@ -232,6 +236,10 @@ SELECT c.id, c.rule, c.severity, c.findings, c.pages, c.rank, c.place, r.title, 
 FROM cause c JOIN rule_run r ON r.rule = c.rule;
 
 CREATE VIEW rule_runs AS SELECT rule, state, reason FROM rule_run;
+
+CREATE VIEW extractions AS SELECT u.url, e.name, e.value FROM extraction e JOIN url u ON u.id = e.url_id;
+
+CREATE VIEW searches AS SELECT u.url, s.pattern, s.matches FROM search s JOIN url u ON u.id = s.url_id;
 
 CREATE VIEW sitemaps AS SELECT url, status, failure, entries FROM sitemap_file;
 

@@ -191,9 +191,14 @@ func (w *Writer) CookieLoop(url string) []string {
 	return nil
 }
 
-// Reopen queues again the URLs that a firewall, throttling or an unreadable
+// Reopen queues again the URLs and sitemaps that a firewall, throttling or an unreadable
 // robots.txt kept from being verified. Call it before [NewWriter].
 func Reopen(c *Conn) {
+	const blocked = `failure IN ('throttled', 'challenged', 'robots_unavailable', 'refused')`
+	c.Exec(`UPDATE run SET seeded = 0 WHERE EXISTS (SELECT 1 FROM sitemap_file WHERE ` + blocked + `)`)
+	// The sitemaps will be read anew, and a faulty one be entered again.
+	c.Exec(`DELETE FROM url WHERE NOT (SELECT seeded FROM run) AND id IN (SELECT url_id FROM sitemap_file) AND NOT audited
+		AND id NOT IN (SELECT target_id FROM link) AND id NOT IN (SELECT redirect_id FROM url WHERE redirect_id IS NOT NULL)`)
 	c.Exec(`UPDATE url SET state = 'pending', skip_reason = NULL, retried = 0, throttles = 0, status = NULL, failure = NULL, detail = NULL
-		WHERE failure IN ('throttled', 'challenged', 'robots_unavailable', 'refused') AND turn > 0`)
+		WHERE ` + blocked + ` AND turn > 0`)
 }
