@@ -224,6 +224,12 @@ func TestABlockedCrawlIsNoCleanBill(t *testing.T) {
 	}
 }
 
+func TestCanonicalsOnAnotherHostAreNoCleanBill(t *testing.T) {
+	c := newSite(t, "-- / --\n<link rel=canonical href=https://production.test/>").crawl(t, Options{URL: home})
+	contains(t, "notice", c.Notices[0], "Most pages name https://production.test in their canonicals")
+	equal(t, "summary", c.Summary, "1 page. Read the notices first. 1 notice (1 cause).")
+}
+
 // The long way to /target answers first, and must not decide its depth.
 func TestMaxDepthGoesByTheShortestPath(t *testing.T) {
 	s := newSite(t, `

@@ -198,7 +198,7 @@ func (c coverage) write(t *text) {
 	state := "incomplete"
 	if c.Complete {
 		state = "complete"
-	} else if c.StopReason != "" {
+	} else if c.StopReason != "" && c.StopReason != "finished" {
 		state += " (stop reason: " + c.StopReason + ")"
 	}
 	parts := []string{counted(c.Pages, "page"), counted(c.Known, "URL") + " known", fmt.Sprint(c.Pending, " pending")}

@@ -55,6 +55,8 @@ func (a *analysis) summary(hasNotices bool) (sentences []string) {
 		say("%d broken link targets come from %s.", broken, counted(brokenCauses, "cause"))
 	case broken > 0:
 		say("%s.", counted(broken, "missing URL"))
+	case hasNotices && len(a.pages) > 0:
+		say("Read the notices first.")
 	case findings[rules.Error] == 0 && a.complete && len(a.pages) > 0:
 		say("No errors.")
 	}
