@@ -19,10 +19,6 @@ import (
 const (
 	pollInterval   = 50 * time.Millisecond
 	commitInterval = 500 * time.Millisecond
-	// An analysis during the crawl waits this long, and restFactor times as long
-	// as the last one took.
-	analysisInterval = time.Second
-	restFactor       = 20
 )
 
 // A run is one sitting of a crawl. One goroutine owns it; only visits run beside.
@@ -37,8 +33,9 @@ type run struct {
 
 	// level is the deepest that may be requested yet. Under a depth limit a level
 	// is finished before the next begins, so each URL is first met by a shortest path.
-	level                    int
-	nextCommit, nextAnalysis time.Time
+	level      int
+	nextCommit time.Time
+	analyses   analysisBudget
 }
 
 // execute runs a crawl to its end and closes c.
@@ -110,7 +107,7 @@ func (e *Engine) crawl(f folder, c *store.Conn) (err error) {
 }
 
 func (e *Engine) newRun(c *store.Conn) (*run, error) {
-	r := &run{engine: e, nextAnalysis: time.Now().Add(analysisInterval)}
+	r := &run{engine: e, analyses: analysisBudget{began: time.Now()}}
 	if err := json.Unmarshal([]byte(store.Value[string](c, `SELECT options FROM run`)), &r.options); err != nil {
 		return nil, errors.Join(c.Err(), fmt.Errorf("read the stored options: %w", err))
 	}
@@ -140,12 +137,30 @@ func (r *run) keepUp(mayAnalyse bool) {
 	if start.Before(r.nextCommit) {
 		return
 	}
-	if r.Flush() == nil && mayAnalyse && start.After(r.nextAnalysis) {
+	if r.Flush() == nil && mayAnalyse && r.analyses.allows(start, r.Done()) {
 		r.analyse("")
 		_ = r.Commit() // the writer keeps its error
-		r.nextAnalysis = time.Now().Add(max(analysisInterval, restFactor*time.Since(start)))
+		r.analyses.spend(time.Since(start), r.Done())
 	}
 	r.nextCommit = time.Now().Add(commitInterval)
+}
+
+// An analysisBudget keeps the analyses during a crawl to a tenth of its time.
+type analysisBudget struct {
+	began       time.Time
+	spent, last time.Duration
+	urls        int // done at the last analysis
+}
+
+// allows expects the next analysis to cost as much for each URL as the last did.
+func (b *analysisBudget) allows(now time.Time, urls int) bool {
+	const overhead = 100 // what an analysis costs whatever its size, in URLs
+	expected := b.last / time.Duration(b.urls+overhead) * time.Duration(urls+overhead)
+	return urls != b.urls && 10*(b.spent+expected) <= now.Sub(b.began) && now.Sub(b.began) >= time.Second
+}
+
+func (b *analysisBudget) spend(took time.Duration, urls int) {
+	b.spent, b.last, b.urls = b.spent+took, took, urls
 }
 
 func (r *run) analyse(stopReason string) {

@@ -89,7 +89,7 @@ func (a *Answer) recogniseRefusal() {
 	case a.Header.Get("Cf-Mitigated") == "challenge", a.Header.Get("X-Vercel-Mitigated") == "challenge",
 		a.Header.Get("X-Amzn-Waf-Action") != "",
 		slices.Contains([]int{401, 403, 405, 429, 503}, a.Status) && slices.ContainsFunc(challengeMarks, has),
-		len(a.Body) < errorBodyBytes && has("<title>Just a moment...</title>") && has("_cf_chl_opt"):
+		bytes.Contains(a.Body[:min(len(a.Body), sniffBytes)], []byte("<title>Just a moment...</title>")) && has("_cf_chl_opt"):
 		a.Failure, a.Detail = fact.Challenged, "a bot challenge answered in its place"
 	case a.Status == http.StatusTooManyRequests, a.Status == 430,
 		a.Status == http.StatusServiceUnavailable && a.Header.Get("Retry-After") != "":

@@ -141,6 +141,10 @@ func (p *parser) closeFormatting() {
 
 // closeNamed handles the current end tag.
 func (p *parser) closeNamed() {
+	if p.atom == p.top().atom && p.atom != 0 && p.atom != atom.Form { // as in all well-formed HTML
+		p.closeFrom(len(p.stack) - 1)
+		return
+	}
 	named := func(e *element) bool { return e.atom == p.atom && (p.atom != 0 || bytes.EqualFold(e.name, p.data)) }
 	if p.top().svg {
 		if p.atom == atom.P || p.atom == atom.Br {

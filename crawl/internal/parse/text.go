@@ -73,10 +73,11 @@ func (p *parser) endBlock(e *element) {
 func countWords(text []byte) int {
 	tenths, counted := 0, false
 	for i := 0; i < len(text); {
-		r, size := rune(text[i]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRune(text[i:])
+		if counted && isLetter(text[i]) {
+			i++
+			continue
 		}
+		r, size := utf8.DecodeRune(text[i:])
 		i += size
 		switch {
 		case r == ' ' || r == '\u00a0':

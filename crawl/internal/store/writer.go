@@ -41,6 +41,9 @@ func NewWriter(c *Conn, s *scope.Scope, wake func(host string)) *Writer {
 // Pages returns the number of pages stored.
 func (w *Writer) Pages() int { return w.pages }
 
+// Done returns the number of URLs that have their final answer.
+func (w *Writer) Done() int { return w.tally[standing{state: done}] }
+
 // Pending returns the number of URLs in the frontier.
 func (w *Writer) Pending() int { return w.tally[standing{state: pending}] }
 
@@ -55,7 +58,7 @@ func (w *Writer) Flush() error {
 	maps.DeleteFunc(skips, func(_ scope.Skip, n int) bool { return n == 0 })
 	skipsJSON, _ := json.Marshal(skips) // a map of numbers cannot fail
 	w.Exec(`UPDATE run SET pages = ?, known = ?, done = ?, pending = ?, skipped = ?`, w.pages, known,
-		w.tally[standing{state: done}], w.Pending()+w.tally[standing{state: held}], string(skipsJSON))
+		w.Done(), w.Pending()+w.tally[standing{state: held}], string(skipsJSON))
 	return w.Commit()
 }
 
