@@ -21,6 +21,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		"our own export": {"\ufeffurl,title,canonical\r\nhttps://a.test/a,\"日本語, \"\"x\"\"\",https://c.test/\r\n" +
 			"https://a.test/b,,https://c.test/\r\n\"https://b.test/c?x=1,2\",,https://c.test/\r\n", nil},
 		"semicolons under a title": {"Campaign pages\n\nFile;Address\na.pdf;https://a.test/a\n;;\nb.pdf;https://a.test/b\nc.pdf;https://b.test/c?x=1,2\n", nil},
+		"BOM before a comment":     {"\ufeff# pages of a.test\nhttps://a.test/a\nhttps://a.test/b\nhttps://b.test/c?x=1,2", nil},
 		"tabs":                     {"1\thttps://a.test/a\n2\thttps://a.test/b\n3\t?\n4\thttps://b.test/c?x=1,2", []int{3}},
 		"one quoted column":        {"\"URL\"\n\"https://a.test/a\"\n\"https://a.test/b\"\n\"https://b.test/c?x=1,2\"", nil},
 	} {
