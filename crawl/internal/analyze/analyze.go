@@ -81,8 +81,8 @@ func (a *analysis) runSQL(rule *rules.Rule) string {
 	var err error
 	switch {
 	case rule.Link != "":
-		err = a.Try(`WITH hit (block_id, seq, message) AS (`+rule.Link+`)
-			INSERT INTO link_finding SELECT ?, block_id, seq, ?, message, NULL FROM hit`, rule.ID, rule.Severity)
+		err = a.Try(`WITH hit (link_id, message) AS (`+rule.Link+`)
+			INSERT INTO link_finding SELECT ?, link_id, ?, message, NULL FROM hit`, rule.ID, rule.Severity)
 	case rule.Site != "":
 		column := "subject"
 		if rule.Group == rules.ByWholeSite {

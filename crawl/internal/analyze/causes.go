@@ -108,7 +108,7 @@ func (a *analysis) addCause(rule *rules.Rule, id, place string, group []*hit) {
 		}
 		switch {
 		case rule.Link != "":
-			a.Exec(`UPDATE link_finding SET cause_id = ? WHERE rule = ? AND block_id = ? AND seq = ?`, id, rule.ID, h.blocks[0], h.id)
+			a.Exec(`UPDATE link_finding SET cause_id = ? WHERE rule = ? AND link_id = ?`, id, rule.ID, h.id)
 		case h.causeID != id || h.sources > 0:
 			a.Exec(`UPDATE finding SET cause_id = ?, line = ?, source_id = ?, sources = ? WHERE id = ?`,
 				id, store.OrNull(h.line), store.OrNull(h.sourceID), store.OrNull(h.sources), h.id)

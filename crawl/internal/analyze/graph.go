@@ -105,7 +105,7 @@ func (a *analysis) loadGraph() {
 	g.blockPages = g.pageBlocks.inverted(1 + store.Value[int](a.Conn, `SELECT max(id) FROM block`))
 
 	var flags int
-	for row := range a.Rows(`SELECT block_id, target_id, flags FROM link WHERE ? AND flags & ? = ? ORDER BY block_id`,
+	for row := range a.Rows(`SELECT block_id, target_id, flags FROM link WHERE ? AND flags & ? = ? ORDER BY id`,
 		a.FollowsLinks, store.LinkSameSite|store.LinkNavigates|store.LinkOwn, store.LinkSameSite|store.LinkNavigates) {
 		row.Scan(&id, &other, &flags)
 		if g.targets.add(id, other); flags&store.LinkNofollow == 0 {

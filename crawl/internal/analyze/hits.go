@@ -12,7 +12,7 @@ import (
 
 // A hit is a row of finding or link_finding, with what its grouping depends on.
 type hit struct {
-	id       int64 // the finding's id, or the link's seq
+	id       int64 // of the finding, or of the link
 	node     int32 // the URL at fault; 0 for a link
 	severity string
 	url      string // the URL at fault, or the link's target
@@ -38,8 +38,8 @@ const templatePages = 3
 func (a *analysis) loadHits(rule *rules.Rule) []*hit {
 	var hits []*hit
 	if rule.Link != "" {
-		for row := range a.Rows(`SELECT f.block_id, f.seq, f.severity, f.message, t.url, coalesce(l.fragment, ''), l.line_offset, l.flags & ? > 0, b.region
-			FROM link_finding f JOIN link l USING (block_id, seq) JOIN url t ON t.id = l.target_id JOIN block b ON b.id = f.block_id
+		for row := range a.Rows(`SELECT l.block_id, l.id, f.severity, f.message, t.url, coalesce(l.fragment, ''), l.line_offset, l.flags & ? > 0, b.region
+			FROM link_finding f JOIN link l ON l.id = f.link_id JOIN url t ON t.id = l.target_id JOIN block b ON b.id = l.block_id
 			WHERE f.rule = ?`, store.LinkOwn, rule.ID) {
 			h, l := &hit{}, inlink{}
 			row.Scan(&l.block, &h.id, &h.severity, &h.message, &h.url, &h.subject, &l.offset, &h.own, &l.region)

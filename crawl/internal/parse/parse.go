@@ -49,6 +49,8 @@ func Page(url string, header http.Header, body []byte) *fact.Page {
 		stack:   make([]element, 1, 32),
 		xhtml:   strings.Contains(strings.ToLower(contentType), "xhtml"),
 	}
+	p.text.all = make([]byte, 0, len(p.src)/4)
+	p.page.Links = make([]fact.Link, 0, min(len(p.src)/400, 1000))
 	p.readHeader(header)
 	for p.next() != endOfFile {
 		switch p.kind {

@@ -130,3 +130,15 @@ func FuzzPage(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkPage(b *testing.B) {
+	const card = `<div class="card shadow-sm" data-track="teaser"><h2 class="heading">Brewing green tea</h2>
+<p class="text-body">Let the water cool for a while, <em>then steep the leaves</em> for two minutes and no longer.</p>
+<a class="card-link" href="/guides/green-tea"><svg viewBox="0 0 24 24"><path d="M1 4l8 8"/></svg><span>Read the guide</span></a></div>`
+	src := []byte("<!DOCTYPE html><title>Guides</title>" + strings.Repeat(card, 100))
+	b.SetBytes(int64(len(src)))
+	b.ReportAllocs()
+	for b.Loop() {
+		Page(pageURL, http.Header{}, src)
+	}
+}

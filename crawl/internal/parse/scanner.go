@@ -57,7 +57,25 @@ func (s *scanner) line() int {
 	return s.lines
 }
 
-func isSpace(c byte) bool  { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
+// The bytes that end a part of a tag, as bits of a word: all are below 64.
+const (
+	spaces       = 1<<' ' | 1<<'\n' | 1<<'\t' | 1<<'\r' | 1<<'\f'
+	endsValue    = spaces | 1<<'>'
+	endsTagName  = endsValue | 1<<'/'
+	endsAttrName = endsTagName | 1<<'='
+)
+
+func isIn(set uint64, c byte) bool { return c < 64 && set>>c&1 != 0 }
+
+// skipTo returns the position of the first byte from i on that is in set.
+func skipTo(set uint64, src []byte, i int) int {
+	for i < len(src) && !isIn(set, src[i]) {
+		i++
+	}
+	return i
+}
+
+func isSpace(c byte) bool  { return isIn(spaces, c) }
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 
 // next advances to the next text or tag, passing over comments and doctypes.
@@ -115,9 +133,7 @@ func (s *scanner) skipComment() {
 // is no token.
 func (s *scanner) scanTag(kind tokenKind, i int) {
 	src, from := s.src, i
-	for i < len(src) && !isSpace(src[i]) && src[i] != '/' && src[i] != '>' {
-		i++
-	}
+	i = skipTo(endsTagName, src, i)
 	s.data, s.atom = src[from:i], lookupAtom(src[from:i])
 	s.attrs, s.selfClosing = s.attrs[:0], false
 	for i < len(src) {
@@ -139,9 +155,7 @@ func (s *scanner) scanTag(kind tokenKind, i int) {
 // scanAttribute reads the attribute that starts at i and returns where it ends.
 func (s *scanner) scanAttribute(i int) int {
 	src, from := s.src, i
-	for i++; i < len(src) && src[i] != '=' && src[i] != '>' && src[i] != '/' && !isSpace(src[i]); {
-		i++
-	}
+	i = skipTo(endsAttrName, src, i+1)
 	a := attribute{name: src[from:i]}
 	if i = s.skipSpace(i); i < len(src) && src[i] == '=' {
 		if i = s.skipSpace(i + 1); i < len(src) && (src[i] == '"' || src[i] == '\'') {
@@ -151,9 +165,7 @@ func (s *scanner) scanAttribute(i int) int {
 			}
 			a.value, i = src[i+1:i+1+length], i+length+2
 		} else {
-			for from = i; i < len(src) && src[i] != '>' && !isSpace(src[i]); {
-				i++
-			}
+			from, i = i, skipTo(endsValue, src, i)
 			a.value = src[from:i]
 		}
 	}
@@ -208,8 +220,7 @@ func (s *scanner) rawText() []byte {
 // isTag reports whether src starts with opener and the whole tag name.
 func isTag(src []byte, opener, name string) bool {
 	end := len(opener) + len(name)
-	return len(src) > end && string(src[:len(opener)]) == opener && equalFold(src[len(opener):end], name) &&
-		(isSpace(src[end]) || src[end] == '/' || src[end] == '>')
+	return len(src) > end && string(src[:len(opener)]) == opener && equalFold(src[len(opener):end], name) && isIn(endsTagName, src[end])
 }
 
 // equalFold compares with a lower-case ASCII name, ignoring case.

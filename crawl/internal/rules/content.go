@@ -21,7 +21,7 @@ var fragmentMissing = &Rule{
 	Fix:      "Correct the fragment, or give the target element that id.",
 	Limits:   "Cannot see ids that scripts add. Accepts #top, text fragments, and routes or settings for scripts (#!, #/, #a=b).",
 	Evidence: Observed,
-	Link: `SELECT l.block_id, l.seq, 'the target has no id or anchor named "' || substr(url_decode(l.fragment), 1, 200) || '"'
+	Link: `SELECT l.id, 'the target has no id or anchor named "' || substr(url_decode(l.fragment), 1, 200) || '"'
 		FROM link l LEFT JOIN chain c ON c.url_id = l.target_id CROSS JOIN page t ON t.url_id = coalesce(c.final_id, l.target_id)
 		WHERE l.fragment IS NOT NULL AND l.kind IN ('a', 'area') AND ` + linkIs(store.LinkSameSite, 0) + `
 		AND NOT EXISTS (SELECT 1 FROM anchor WHERE url_id = t.url_id AND name = l.fragment)

@@ -60,7 +60,7 @@ var nofollowInternal = &Rule{
 	Fix:      "Remove nofollow, sponsored or ugc from the link.",
 	Limits:   "Accepts links to other sites, to a part of the same page, and to login, cart and filter URLs.",
 	Evidence: Documented, Source: sourceLinkRel,
-	Link: `SELECT l.block_id, l.seq, 'the link has rel="' || l.rel || '"' FROM link l
+	Link: `SELECT l.id, 'the link has rel="' || l.rel || '"' FROM link l
 		WHERE ` + linkIs(store.LinkSameSite|store.LinkNavigates|store.LinkNofollow, store.LinkOwn) + `
 		AND (SELECT NOT is_private_area(url) AND NOT is_facet(url) FROM indexable WHERE url_id = l.target_id)`,
 }

@@ -78,7 +78,7 @@ type Rule struct {
 	Page func(*fact.Page, *Reporter)
 	// Site selects url_id, subject, message and line. It may use [Views].
 	Site string
-	// Link selects block_id, seq and message, for links that are at fault.
+	// Link selects the id of each link that is at fault, and a message.
 	Link string
 	// ErrorWhen is a condition on hit, a row of Site, that makes it an error.
 	ErrorWhen string

@@ -104,17 +104,16 @@ CREATE TABLE search (url_id INTEGER NOT NULL, pattern TEXT NOT NULL, matches INT
 -- A link's line is its offset added to the line at which the page has the block.
 CREATE TABLE block (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL UNIQUE, region TEXT NOT NULL);
 CREATE TABLE link (
-  block_id    INTEGER,
-  seq         INTEGER,
+  id          INTEGER PRIMARY KEY,           -- block_id << 24, plus its place in the block: cheaper than a key of two columns
+  block_id    INTEGER NOT NULL,
   target_id   INTEGER NOT NULL,
   kind        TEXT NOT NULL,
   fragment    TEXT,
   text        TEXT,
   rel         TEXT,
   line_offset INTEGER NOT NULL,
-  flags       INTEGER NOT NULL,              -- the Link constants of package store
-  PRIMARY KEY (block_id, seq)
-) WITHOUT ROWID;
+  flags       INTEGER NOT NULL               -- the Link constants of package store
+);
 CREATE INDEX link_target ON link (target_id);
 CREATE TABLE page_block (
   url_id INTEGER, seq INTEGER, block_id INTEGER NOT NULL, line INTEGER NOT NULL,
@@ -156,8 +155,8 @@ CREATE TABLE rule_failure (rule TEXT PRIMARY KEY, reason TEXT NOT NULL);
 
 -- Each analysis writes the remaining tables anew.
 CREATE TABLE link_finding (
-  rule TEXT, block_id INTEGER, seq INTEGER, severity TEXT NOT NULL, message TEXT NOT NULL, cause_id TEXT,
-  PRIMARY KEY (rule, block_id, seq)
+  rule TEXT, link_id INTEGER, severity TEXT NOT NULL, message TEXT NOT NULL, cause_id TEXT,
+  PRIMARY KEY (rule, link_id)
 ) WITHOUT ROWID;
 CREATE INDEX link_finding_cause ON link_finding (cause_id);
 
@@ -214,7 +213,7 @@ FROM page p JOIN url u ON u.id = p.url_id LEFT JOIN stat s ON s.url_id = p.url_i
 CREATE VIEW links AS
 SELECT s.url AS source, t.url AS target, l.fragment, l.kind, l.text, l.rel, l.flags & 1 AS same_site,
        nullif(b.line + l.line_offset, 0) AS line
-FROM link l JOIN page_block b ON b.block_id = l.block_id
+FROM link l JOIN page_block b ON b.block_id = l.block_id AND l.id >= b.block_id << 24 AND l.id < (b.block_id + 1) << 24
 JOIN url s ON s.id = b.url_id JOIN url t ON t.id = l.target_id;
 
 CREATE VIEW findings AS
@@ -227,8 +226,8 @@ FROM finding WHERE cause_id IS NOT NULL AND origin IS NOT NULL
 UNION ALL
 SELECT f.rule, f.severity, s.url, t.url || coalesce('#' || l.fragment, ''), f.message, f.cause_id,
        nullif(b.line + l.line_offset, 0), NULL, NULL
-FROM link_finding f CROSS JOIN link l ON l.block_id = f.block_id AND l.seq = f.seq
-CROSS JOIN page_block b ON b.block_id = f.block_id JOIN url s ON s.id = b.url_id JOIN url t ON t.id = l.target_id;
+FROM link_finding f CROSS JOIN link l ON l.id = f.link_id
+CROSS JOIN page_block b ON b.block_id = l.block_id JOIN url s ON s.id = b.url_id JOIN url t ON t.id = l.target_id;
 
 CREATE VIEW causes AS
 SELECT c.id, c.rule, c.severity, c.findings, c.pages, c.rank, c.place, r.title, r.fix,

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -16,6 +17,17 @@ const (
 	LinkNofollow
 	LinkOwn // says something of its own page: a fragment of it, or its canonical
 )
+
+const linkColumns = 9
+
+// insertLinks[n] inserts n+1 links. OR FAIL spares SQLite a journal for the statement.
+var insertLinks = func() (statements [8]string) {
+	row := "(?" + strings.Repeat(", ?", linkColumns-1) + ")"
+	for n := range statements {
+		statements[n] = "INSERT OR FAIL INTO link VALUES " + row + strings.Repeat(", "+row, n)
+	}
+	return statements
+}()
 
 // saveLinks cuts a page's links into blocks where the layout does. Those that
 // differ from page to page by nature go apart, or no two menus would be equal.
@@ -58,15 +70,20 @@ func (w *Writer) block(pageURL string, level int, links []*fact.Link, region str
 		return id
 	}
 	id = w.Exec(`INSERT INTO block (hash, region) VALUES (?, ?)`, int64(key), region)
+	values := make([]any, 0, linkColumns*min(len(links), len(insertLinks)))
 	for seq, l := range links {
 		d := scope.Discovery{URL: l.URL, Route: scope.AssetLink, Level: level + 1}
 		if l.Kind.LeadsToPage() {
 			d.Route = scope.PageLink
 		}
 		sameSite := scope.SameSite(pageURL, l.URL)
-		w.Exec(`INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, id, seq, w.sight(d, sameSite && l.Kind.Navigates()),
+		values = append(values, id<<24+int64(seq), id, w.sight(d, sameSite && l.Kind.Navigates()),
 			string(l.Kind), OrNull(l.Fragment), OrNull(l.Text), OrNull(l.Rel), l.Line-links[0].Line,
 			flags|bit(sameSite, LinkSameSite)|bit(l.Kind.Navigates(), LinkNavigates)|bit(l.Nofollow(), LinkNofollow))
+		if len(values) == cap(values) || seq == len(links)-1 {
+			w.Exec(insertLinks[len(values)/linkColumns-1], values...)
+			values = values[:0]
+		}
 	}
 	return id
 }
