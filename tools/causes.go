@@ -23,7 +23,7 @@ type cause struct {
 // An example is a place to edit, and what was seen there.
 type example struct {
 	URL     string `json:"url"`
-	Line    int    `json:"line"` // 0 when the fault is in the headers or the whole response
+	Line    int    `json:"line"`             // 0 when the fault is in the headers or the whole response
 	Target  string `json:"target,omitempty"` // what the link or sitemap entry on that line names
 	Message string `json:"message"`
 }
