@@ -194,8 +194,8 @@ func (e *Engine) Delete(id string) error {
 	return nil
 }
 
-// Wait returns when the crawl with this exact id is no longer running, or when
-// ctx ends, which leaves the crawl running. It reports whether the crawl has ended.
+// Wait returns when the crawl is no longer running, or when ctx ends, which
+// leaves the crawl running. It reports whether the crawl has ended.
 func (e *Engine) Wait(ctx context.Context, id string) bool {
 	e.mu.Lock()
 	ended, ours := e.running[id]

@@ -44,7 +44,8 @@ func (e *Engine) execute(f folder, c *store.Conn) {
 	switch {
 	case e.ctx.Err() != nil: // left interrupted
 	case err != nil:
-		if unsaved := markFailed(f, err); unsaved != nil {
+		markFailed := func(c *store.Conn) { c.Exec(`UPDATE run SET state = ?, error = ?`, Failed, err.Error()) }
+		if unsaved := store.Update(f.database(), markFailed); unsaved != nil {
 			slog.Error("crawl failed", "id", f.id(), "error", err)
 		}
 	case e.config.OnEnd != nil:
@@ -57,15 +58,6 @@ func (e *Engine) execute(f folder, c *store.Conn) {
 			slog.Error("reports not written", "id", f.id(), "error", err)
 		}
 	}
-}
-
-func markFailed(f folder, cause error) error {
-	c, err := store.Open(f.database())
-	if err != nil {
-		return err
-	}
-	c.Exec(`UPDATE run SET state = ?, error = ?`, Failed, cause.Error())
-	return errors.Join(c.Commit(), c.Close())
 }
 
 func (e *Engine) crawl(f folder, c *store.Conn) (err error) {

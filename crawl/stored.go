@@ -104,11 +104,7 @@ func (f folder) migrate() error {
 		return err
 	}
 	defer lock.Release()
-	c, err := store.Open(f.database())
-	if err != nil {
-		return err
-	}
-	return errors.Join(c.Commit(), c.Close())
+	return store.Update(f.database(), func(*store.Conn) {}) // opening migrates
 }
 
 func (f folder) read(ctx context.Context) (*Crawl, error) {

@@ -43,7 +43,7 @@ func controlTool() Tool {
 		if err != nil {
 			return controlResult{}, err
 		}
-		result, err := r.await(id, in.waitArgs)
+		result, err := r.await(id, in.waitArgs, r.CommandLine)
 		return controlResult{CrawlID: id, crawlResult: &result}, err
 	})
 }

@@ -24,5 +24,5 @@ func (r *request) start(options crawl.Options, wait waitArgs) (crawlResult, erro
 	if err != nil {
 		return crawlResult{}, err
 	}
-	return r.await(id, wait)
+	return r.await(id, wait, r.CommandLine)
 }

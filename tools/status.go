@@ -40,12 +40,7 @@ func statusTool() Tool {
 		if err != nil {
 			return statusResult{}, err
 		}
-		if r.CommandLine && r.given["wait_seconds"] == nil {
-			r.follow(r.ctx, id)
-		} else {
-			r.followFor(id, in.WaitSeconds)
-		}
-		result, err := r.describe(id, r.budget(in.sizeArgs))
+		result, err := r.await(id, in.waitArgs, r.CommandLine && r.given["wait_seconds"] == nil)
 		return statusResult{crawlResult: &result, Cursor: result.Cursor}, err
 	})
 }

@@ -17,20 +17,18 @@ type waitArgs struct {
 	sizeArgs
 }
 
-// await answers with a crawl's result when it ends or the wait is over.
-func (r *request) await(id string, args waitArgs) (crawlResult, error) {
-	if r.CommandLine {
-		r.follow(r.ctx, id) // the crawl would end with the command
-	} else {
-		r.followFor(id, args.WaitSeconds)
+// await answers with a crawl's result when it ends or, unless toEnd is set, when
+// the wait is over. A command that runs a crawl must wait to its end, since the
+// crawl would end with the command.
+func (r *request) await(id string, args waitArgs, toEnd bool) (crawlResult, error) {
+	ctx := r.ctx
+	if !toEnd {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, r.started.Add(time.Duration(args.WaitSeconds*float64(time.Second))-answerTime))
+		defer cancel()
 	}
-	return r.describe(id, r.budget(args.sizeArgs))
-}
-
-func (r *request) followFor(id string, seconds float64) {
-	ctx, cancel := context.WithDeadline(r.ctx, r.started.Add(time.Duration(seconds*float64(time.Second))-answerTime))
-	defer cancel()
 	r.follow(ctx, id)
+	return r.describe(id, r.budget(args.sizeArgs))
 }
 
 // follow reports progress until the crawl or ctx ends.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
-	"maps"
 	"slices"
 	"strings"
 
@@ -76,14 +75,15 @@ func findingsIn(group []*hit) (n int) {
 	return n
 }
 
-func mostOnOnePage(hits []*hit) int {
-	counts := map[string]int{"": 0}
+func mostOnOnePage(hits []*hit) (most int) {
+	counts := map[string]int{}
 	for _, h := range hits {
 		if h.alone {
 			counts[h.source]++
+			most = max(most, counts[h.source])
 		}
 	}
-	return slices.Max(slices.Collect(maps.Values(counts)))
+	return most
 }
 
 // causeID has 40 bits: among 10,000 causes, two collide in one crawl of 20,000,
@@ -95,7 +95,7 @@ func causeID(parts ...string) string {
 
 func (a *analysis) addCause(rule *rules.Rule, id, place string, group []*hit) {
 	c := &cause{id: id, rule: rule.ID, severity: group[0].severity, place: place, findings: findingsIn(group)}
-	if len(a.hosts) <= 1 || a.FollowsLinks {
+	if a.oneSite() {
 		c.place = strings.ReplaceAll(place, a.site+"/", "/")
 	}
 	a.newWalk()

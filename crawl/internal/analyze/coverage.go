@@ -42,12 +42,20 @@ func (a *analysis) saveCoverage() {
 	if a.StopReason == Finished && turnedAway > len(a.pages) {
 		a.StopReason = Blocked
 	}
-	a.complete = a.StopReason == Finished && unverified == 0 && (len(a.pages) > 0 || !a.FollowsLinks) && a.count(`SELECT
-		pending + coalesce(skipped ->> 'depth', 0) + (SELECT count(*) FROM sitemap_problem WHERE partial) +
-		(SELECT count(*) FROM sitemap_file WHERE failure IS NOT NULL OR status / 100 != 2) FROM run`) == 0
+	a.complete = a.StopReason == Finished && unverified == 0 && (len(a.pages) > 0 || !a.FollowsLinks) &&
+		a.count(`SELECT pending + coalesce(skipped ->> 'depth', 0) FROM run`) == 0 && a.unreadSitemaps() == 0
 	a.Exec(`UPDATE run SET analysed = pages, hosts = ?, unverified = ?, complete = ?, stop_reason = ?`,
 		len(a.hosts), unverified, a.complete, store.OrNull(a.StopReason))
 }
+
+// unreadSitemaps counts the sitemap files from which entries may be missing.
+func (a *analysis) unreadSitemaps() int {
+	return a.count(`SELECT count(*) FROM sitemap_file WHERE status / 100 != 2 OR failure IS NOT NULL
+		OR url IN (SELECT file FROM sitemap_problem WHERE partial)`)
+}
+
+// oneSite reports whether a path is enough to name a URL of the crawl.
+func (a *analysis) oneSite() bool { return len(a.hosts) <= 1 || a.FollowsLinks }
 
 func (a *analysis) notChecked() []string {
 	list := []string{"links to other sites", "images, scripts and styles", "what JavaScript adds"}

@@ -147,5 +147,9 @@ func (g *graph) affected(h *hit) iter.Seq[int32] {
 	if h.sources > 0 {
 		return through(h.blocks, &g.blockPages)
 	}
-	return func(yield func(int32) bool) { _ = h.node == 0 || yield(h.node) }
+	return func(yield func(int32) bool) {
+		if h.node != 0 {
+			yield(h.node)
+		}
+	}
 }

@@ -59,7 +59,7 @@ func (a *analysis) saveChains() {
 
 // shorten leaves out url's origin if it is the given one.
 func shorten(url, origin string) string {
-	if scope.Origin(url) == origin && url != origin {
+	if scope.Origin(url) == origin {
 		return scope.Relative(url)
 	}
 	return url

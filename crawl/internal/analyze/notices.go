@@ -38,8 +38,7 @@ func (a *analysis) notices() (notices []string) {
 			say("%s", notice)
 		}
 	}
-	if n := a.count(`SELECT count(*) FROM sitemap_file WHERE status / 100 != 2 OR failure IS NOT NULL
-		OR url IN (SELECT file FROM sitemap_problem WHERE partial)`); n > 0 {
+	if n := a.unreadSitemaps(); n > 0 {
 		say("%s could not be read in full, so URLs may be missing; see sitemap.problems.", counted(n, "sitemap file"))
 	}
 	for row := range a.Rows(`SELECT subject FROM finding WHERE rule = 'CANON-CROSS-SITE' GROUP BY subject HAVING count(*) * 2 > ?`, len(a.pages)) {

@@ -30,7 +30,7 @@ func (a *analysis) summary(hasNotices bool) (sentences []string) {
 		say("No page could be audited.")
 	case pending > 0:
 		say("%s audited, with %s still to request.", counted(len(a.pages), "page"), counted(pending, "URL"))
-	case len(a.hosts) > 1 && !a.FollowsLinks:
+	case !a.oneSite():
 		say("%s on %s.", counted(len(a.pages), "page"), counted(len(a.hosts), "host"))
 	default:
 		say("%s.", counted(len(a.pages), "page"))

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,12 +17,7 @@ const counting = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n
 func newQuery(t *testing.T) Query {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "crawl.db")
-	c, err := store.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.Exec(`INSERT INTO rule_run VALUES ('A', 'ran', NULL, '', '')`)
-	if err := errors.Join(c.Commit(), c.Close()); err != nil {
+	if err := store.Update(path, func(c *store.Conn) { c.Exec(`INSERT INTO rule_run VALUES ('A', 'ran', NULL, '', '')`) }); err != nil {
 		t.Fatal(err)
 	}
 	return Query{Path: path, MaxBytes: 100, Timeout: time.Minute}

@@ -96,3 +96,13 @@ func Open(path string) (*Conn, error) {
 	}
 	return c, nil
 }
+
+// Update opens a crawl as [Open] does, commits what write does, and closes it.
+func Update(path string, write func(*Conn)) error {
+	c, err := Open(path)
+	if err != nil {
+		return err
+	}
+	write(c)
+	return errors.Join(c.Commit(), c.Close())
+}

@@ -11,12 +11,7 @@ import (
 
 func write(t *testing.T, path, statement string) {
 	t.Helper()
-	c, err := Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.Exec(statement)
-	if err := errors.Join(c.Commit(), c.Close()); err != nil {
+	if err := Update(path, func(c *Conn) { c.Exec(statement) }); err != nil {
 		t.Fatal(err)
 	}
 }
